@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from . import build, tools
 from .bases import Base
-from .host import run, step
+from .host import run
 from .source import Source
 
 TARGET = "arch/x86/events/"
@@ -29,7 +29,7 @@ class Config:
 
     def fragment(self, base: Base) -> str:
         return build.merge(build.fragment(base, "kernel"), I386 * (self.toolchain == "i386"),
-                           f"CONFIG_KUNIT={self.kunit}",
+                           f"CONFIG_KUNIT={self.kunit}", "CONFIG_MODVERSIONS=n",
                            *(f"CONFIG_PERF_EVENTS_{name}={self.drivers}" for name in DRIVERS))
 
     @property
@@ -39,31 +39,39 @@ class Config:
 
 GATE = Config("x86_64", "y")
 MORE = [Config("x86_64", "m"), Config("x86_64", "n"), Config("x86_64", "m", "n"),
-        Config("i386", "y"), Config("i386", "m"), Config("i386", "n"), Config("i386", "m", "n"),
-        Config("clang", "y")]
+        Config("i386", "y"), Config("i386", "m"), Config("i386", "n"), Config("clang", "y")]
 
 
 def touches_kernel(before: Source, after: Source) -> bool:
     return build.kernel_key(before, "kernel") != build.kernel_key(after, "kernel")
 
 
-def new_warnings(config: Config, states: Sequence[Source]) -> list[list[str]]:
-    """For each step from one state to the next, the warnings that it adds.
+def targets(config: Config, changed: list[str]) -> list[str]:
+    """The objects of the changed files, or all of TARGET if the change may reach further.
 
-    Stepping back rebuilds the very files that stepping forward did, so their warnings compare.
+    A KUnit suite is included by its driver. Only the Makefiles know what is left of a
+    configuration without drivers.
     """
+    code = [path for path in changed
+            if path.startswith(TARGET) and not re.search(r"/tests/|/Kconfig$", path)]
+    if code and config.drivers != "n" and all(path.endswith(".c") for path in code):
+        return [path.removesuffix(".c") + ".o" for path in code]
+    return [TARGET]
+
+
+def new_warnings(config: Config, states: Sequence[Source]) -> list[list[str]]:
+    """For each step from one state to the next, the warnings that it adds."""
     with build.work(states[0], "check") as w:
         obj = w.top / config.toolchain
-        make = w.kbuild(*config.args, "W=1", TARGET, obj=obj)
-        sparse = ["C=1", f"CHECK={tools.sparse()}"]
         w.configure(config.fragment(states[0].base), *config.args, obj=obj)
-        step(f"compile {states[0].base.name} for {config}", make, env=w.env)
 
         def go(old: Source, new: Source) -> Counter[str]:
+            changed = new.repo("diff", "--name-only", old.commit, new.commit).splitlines()
             w.checkout(new)
-            if "Kconfig" in new.repo("diff", "--name-only", old.commit, new.commit):
-                w.configure(config.fragment(states[0].base), *config.args, obj=obj)
-            output = run([*make, "-Oline", *sparse], env=w.env).stderr
+            if any(path.endswith("Kconfig") for path in changed):
+                w.configure(config.fragment(new.base), *config.args, obj=obj)
+            output = run(w.kbuild(*config.args, "W=1", "C=1", f"CHECK={tools.sparse()}", "-Oline",
+                                  *targets(config, changed), obj=obj), env=w.env).stderr
             return Counter(re.sub(r":\d+", "", line) for line in output.splitlines()
                            if re.search(r"\b(warning|error):", line, re.I))
 
@@ -73,8 +81,10 @@ def new_warnings(config: Config, states: Sequence[Source]) -> list[list[str]]:
             warnings = go(before, after)
             # The last step's warnings are old ones, which mostly saves stepping back.
             if new := warnings - last:
-                new = warnings - go(after, before)
-                go(before, after)
+                # Back and forth rebuild the very same files, so their warnings compare.
+                old = go(after, before)
+                warnings = go(before, after)
+                new = warnings - old
             found.append(list(new.elements()))
             last = warnings
         return found

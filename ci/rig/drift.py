@@ -49,10 +49,11 @@ def drift(name: str, kernel: Source) -> bool:
           sep="\n", flush=True)
     if any(fate.startswith("conflicts") for _, fate in fates):
         return False
-    compilers.new_warnings(compilers.GATE, [patched])
+    warnings, = compilers.new_warnings(compilers.GATE, [kernel, patched])
     build.perf(patched)
-    print(f"  {compilers.TARGET} and perf compile")
-    return True
+    print(f"  the patched kernel files and perf compile, with {len(warnings)} new warnings",
+          *warnings, sep="\n")
+    return not warnings
 
 
 def command() -> int:

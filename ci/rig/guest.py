@@ -22,8 +22,8 @@ OP_SYSCALL, OP_PARAM, OP_RUN, OP_DONE, OP_STDOUT, OP_STDERR = range(6)
 HEADER = struct.Struct("<IIq6Q")
 DATA_MAX = 65536 - HEADER.size
 
-SYSCALLS = {"read": 0, "write": 1, "open": 2, "close": 3, "ioctl": 16, "nanosleep": 35,
-            "setresuid": 117, "sched_setaffinity": 203, "perf_event_open": 298,
+SYSCALLS = {"read": 0, "write": 1, "open": 2, "close": 3, "ioctl": 16, "pread64": 17,
+            "nanosleep": 35, "setresuid": 117, "sched_setaffinity": 203, "perf_event_open": 298,
             "delete_module": 176, "finit_module": 313}
 # The TSC counts virtual nanoseconds, and calibrating against emulated timers is slow.
 CMDLINE = ("console=ttyS0 panic=-1 oops=panic tsc_early_khz=1000000 tsc=reliable no_timer_check "
@@ -98,7 +98,11 @@ class Guest:
                 stdin=None if terminal else subprocess.DEVNULL, stdout=None if terminal else out,
                 stderr=out, pass_fds=[theirs.fileno()])
             theirs.close()
-            self.model["now"]
+            try:
+                self.model["now"]
+            except GuestError as error:
+                # No test may take this for the failure that it expects.
+                raise Error(f"the kernel did not boot: {error}") from None
 
     def close(self) -> None:
         self.channel.close()
@@ -201,6 +205,17 @@ class Guest:
 
     def set_online(self, cpu: int, online: bool) -> None:
         self.write(f"/sys/devices/system/cpu/cpu{cpu}/online", int(online))
+
+    def abort_unplug(self, cpu: int, state: str = "perf:online") -> None:
+        """Start to unplug a CPU, and have that fail at the hotplug state of this name."""
+        states = self.read("/sys/devices/system/cpu/hotplug/states")
+        number, = re.findall(rf"(\d+): {state}$", states, re.M)
+        self.write(f"/sys/devices/system/cpu/cpu{cpu}/hotplug/fail", number)
+        try:
+            self.set_online(cpu, False)
+        except BlockingIOError:
+            return
+        raise Error(f"CPU {cpu} went offline, although {state} was to fail")
 
     def insmod(self, name: str, params: str = "") -> None:
         fd = self.syscall("open", f"/modules/{name}.ko", os.O_RDONLY)

@@ -25,23 +25,20 @@ def archive(key: str, fill: Callable[[Path], object]) -> Path:
     return cached("initrd", key, make) / "files.cpio"
 
 
-def add(root: Path, name: str, file: Path) -> None:
-    """Copy a file, and the shared libraries it needs if it is a program."""
-    needed = re.findall(r"(/\S+) \(0x", run(["ldd", file], check=False).stdout) \
-        if file.stat().st_mode & 0o100 else []
-    for target, origin in [(name, file), *((lib, Path(lib)) for lib in needed)]:
-        path = root / target.lstrip("/")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(origin, path)
+def add(root: Path, wanted: Mapping[str, Path]) -> None:
+    """Copy files, and the shared libraries that the programs among them need."""
+    for name, file in wanted.items():
+        needed = re.findall(r"(/\S+) \(0x", run(["ldd", file], check=False).stdout) \
+            if file.stat().st_mode & 0o100 else []
+        for target, origin in [(name, file), *((lib, Path(lib)) for lib in needed)]:
+            path = root / target.lstrip("/")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(origin, path)
 
 
 def files(wanted: Mapping[str, Path]) -> Path:
     """Host files by their path in the guest."""
-    def fill(root: Path) -> None:
-        for name, file in wanted.items():
-            add(root, name, file)
-
-    return archive(digest(*wanted, *wanted.values()), fill)
+    return archive(digest(*wanted, *wanted.values()), lambda root: add(root, wanted))
 
 
 def host_program(name: str) -> Path:
@@ -60,8 +57,7 @@ def system() -> Path:
     programs |= {f"/bin/{name}": host_program(name) for name in ("bash", "busybox")}
 
     def fill(root: Path) -> None:
-        for name, file in programs.items():
-            add(root, name, file)
+        add(root, programs)
         for folder in ("dev", "etc", "proc", "root", "sys", "tmp", "usr/bin"):
             (root / folder).mkdir(parents=True)
         (root / "tmp").chmod(0o1777)

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from . import bases, conf
+from .bases import Base
 from .host import BUILD, CI, JOBS, option, remove
 
 
@@ -20,9 +22,17 @@ def command(suite: str, only: str) -> list[str]:
             "-k", only]
 
 
+def topic_tests(base: Base, topic: str) -> str:
+    """The tests that pass with this topic alone, or '' if they are not listed."""
+    return conf.settings(CI / "tests/topic-tests").get(f"{base.name}/{topic}", "")
+
+
 def run(suite: str) -> int:
+    only = option("ONLY")
+    if suite == "test" and not only:
+        only = topic_tests(bases.one(), option("TOPIC"))
     os.environ.pop("RIG_RESULTS", None)
     remove(results())
     # Workers take seconds to start, which a narrow run does not earn back.
-    workers = [] if option("ONLY") else ["-n", str(JOBS)]
-    return subprocess.call([*command(suite, option("ONLY")), *workers])
+    workers = [] if only else ["-n", str(JOBS)]
+    return subprocess.call([*command(suite, only), *workers])

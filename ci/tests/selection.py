@@ -2,10 +2,12 @@
 """Which tests run, on which bases, and which of them must fail there."""
 
 import functools
+import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 import pytest
+from xdist.scheduler import LoadScopeScheduling
 
 from rig import bases, conf, series
 from rig.guest import GuestError
@@ -53,9 +55,13 @@ def fits(item, target):
 
 def in_suite(item, suite):
     mark = item.get_closest_marker
+    if stress := mark("stress"):
+        if not stress.kwargs.get("short"):
+            return suite == "stress"
+        return suite == "test" and target_of(item) == Target(bases.Base(bases.DEFAULT), False)
     if suite in ("bench", "stress", "mutants"):
         return mark(suite)
-    if mark("stress") or mark("bench"):
+    if mark("bench"):
         return False
     if (mark("full") or mark("mutants")) and not flag("FULL"):
         return False
@@ -85,15 +91,33 @@ def known_failure(item, target):
     return None
 
 
+def share(nodeid):
+    """A test file on one kernel. Neighbours differ in their base, whose builds have one lock."""
+    path, _, name = nodeid.partition("::")
+    return path, "".join(re.findall(r"(?<=[\[-])\d+\.\d+(?:-stock)?", name)[:1])
+
+
+class Scheduler(LoadScopeScheduling):
+    """A worker takes a whole share, so that its tests can use the same guests."""
+
+    def _split_scope(self, nodeid):
+        return " ".join(share(nodeid))
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return Scheduler(config, log)
+
+
 def pytest_collection_modifyitems(config, items):
     try:
         items[:] = [item for item in items if in_suite(item, config.option.suite) and
                     (not target_of(item) or fits(item, target_of(item)))]
     except Error as error:
         raise pytest.UsageError(error) from None
-    # Checks first. Then one base at a time, so that a work folder seldom changes state.
+    # Checks first, and last what takes a work folder far from the patched tree.
     items.sort(key=lambda item: (not item.get_closest_marker("check"),
-                                 bool(item.get_closest_marker("mutants")), str(target_of(item))))
+                                 item.path.stem in ("test_topics", "test_mutants"),
+                                 share(item.nodeid)))
     for item in items:
         if target_of(item) and (reason := known_failure(item, target_of(item))):
             # A build that breaks is not the failure that was meant.

@@ -2,24 +2,21 @@
 """Each known bug must make its tests fail. They pass without it in `make test`."""
 
 import re
-from xml.etree import ElementTree
 
 import pytest
 
-from rig import bases, mutants, suite
-from rig.host import run
+from nested import run_tests
+from rig import bases, mutants
 
 MUTANTS = [m for m in mutants.known() if bases.named(m.base) in bases.chosen()]
 
 
 @pytest.mark.mutants
-@pytest.mark.parametrize("mutant", MUTANTS, ids=lambda m: m.name)
+@pytest.mark.parametrize("mutant", MUTANTS, ids=lambda m: f"{m.base}-{m.name}")
 def test_mutant(mutant, figure):
-    results = suite.results() / "mutants" / mutant.name
-    done = run([*suite.command("test", mutant.tests), "-x", f"--junitxml={results}/junit.xml"],
-               check=False, env={"RIG_MUTANT": mutant.name, "RIG_BASE": mutant.base, "RIG_FULL": "",
-                                 "RIG_STOCK": "", "RIG_RESULTS": str(results)})
-    case = ElementTree.parse(results / "junit.xml").find(".//testcase[failure]")
+    done, junit = run_tests(f"mutants/{mutant.name}", mutant.tests, BASE=mutant.base,
+                            MUTANT=mutant.name)
+    case = junit.find(".//testcase[failure]")
     assert case is not None, f"the tests stayed green:\n{done.stdout}"
     # A mutant that does not apply or build has shown nothing.
     assert not re.match(r"rig\.host\.Error|\[XPASS", case.find("failure").get("message")), \

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from checks.checkpatch import checkpatch
 from rig import bases, tools
 from rig.host import CACHE, CI, ROOT, run
 from rig.source import pinned
@@ -36,12 +37,9 @@ def test_shellcheck():
 
 
 def test_c_style(tmp_path):
-    pinned(bases.one()).extract(
-        tmp_path, "scripts/checkpatch.pl", "scripts/spelling.txt",
-        "scripts/const_structs.checkpatch")
     (tmp_path / "qemu-types").write_text("CPUState\nCPUX86State\n")
-    run(["perl", "scripts/checkpatch.pl", "--no-tree", "--terse", "--typedefsfile=qemu-types",
-         "--show-types", f"--ignore={KERNEL_ONLY}", "-f", *C_FILES], cwd=tmp_path)
+    run([*checkpatch(pinned(bases.one()), tmp_path), "--terse", "--typedefsfile=qemu-types",
+         f"--ignore={KERNEL_ONLY}", "-f", *C_FILES], cwd=tmp_path)
 
 
 def test_sparse_on_the_model():

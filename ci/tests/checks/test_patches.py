@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from checks.checkpatch import checkpatch
 from rig import bases, conf, export, patchfile, series
 from rig.git import COMMITTER, HERMETIC
 from rig.host import ROOT, run
@@ -25,8 +26,7 @@ topics = pytest.mark.parametrize("kernel, topic", [
 @topics
 def test_checkpatch(kernel, topic, tmp_path):
     source = stock(kernel)
-    source.extract(tmp_path, "scripts/checkpatch.pl", "scripts/spelling.txt",
-                   "scripts/const_structs.checkpatch")
+    command = [*checkpatch(source, tmp_path), "--strict", "--no-signoff"]
     # The tree has no history to look commits up in, and MAINTAINERS covers the new files.
     ignore = ["FILE_PATH_CHANGES", "UNKNOWN_COMMIT_ID",
               *kernel.pin.get("checkpatch-ignore", "").split()]
@@ -37,9 +37,8 @@ def test_checkpatch(kernel, topic, tmp_path):
                                    f":!{GENERATED}")
             # perf up to 6.12 takes a shell test's second line for its name, so SPDX is third.
             more = ["SPDX_LICENSE_TAG"] * ("+++ b/tools/perf/tests/shell/" in mail)
-            done = run(["perl", "scripts/checkpatch.pl", "--strict", "--no-tree", "--no-signoff",
-                        "--show-types", f"--ignore={','.join(ignore + more)}", "-"],
-                       cwd=tmp_path, stdin=mail, check=False)
+            done = run([*command, f"--ignore={','.join(ignore + more)}", "-"], cwd=tmp_path,
+                       stdin=mail, check=False)
             if done.returncode:
                 complaints += f"{entry.path}\n{done.stdout}{done.stderr}"
     assert not complaints, complaints

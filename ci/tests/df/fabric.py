@@ -90,12 +90,3 @@ def cpumask(g, pmu="amd_df"):
 def poll_timers(g):
     """The driver's timers that are armed."""
     return re.findall(r"amd_uncore\w+", g.read("/proc/timer_list"))
-
-
-def abort_unplug(g, cpu, state="perf:online"):
-    """Start to take a CPU offline and fail at `state`, by when the driver has let go of it."""
-    states = g.read("/sys/devices/system/cpu/hotplug/states")
-    g.write(f"/sys/devices/system/cpu/cpu{cpu}/hotplug/fail",
-            re.search(rf"(\d+): {state}$", states, re.M)[1])
-    with pytest.raises(BlockingIOError):
-        g.set_online(cpu, False)

@@ -3,7 +3,7 @@
 
 import pytest
 
-from df.fabric import (TWO_NODES, abort_unplug, assert_counts, cpumask, errno_of, open_event,
+from df.fabric import (TWO_NODES, assert_counts, cpumask, errno_of, open_event,
                        opened, poll_timers, rate, zen4_dram)
 
 pytestmark = pytest.mark.needs("df")
@@ -50,7 +50,7 @@ def lone_cpu(boot):
 def test_df_aborted_unplug_keeps_counters_taken(lone_cpu):
     g = lone_cpu
     first = open_event(g, zen4_dram(0), cpu=1, pinned=1)
-    abort_unplug(g, 1)
+    g.abort_unplug(1)
     second = open_event(g, zen4_dram(9), cpu=1)
     g.sleep(1)
     assert_counts(first, rate(g, 0, node=1))
@@ -61,6 +61,6 @@ def test_df_aborted_unplug_keeps_counters_taken(lone_cpu):
 def test_df_aborted_unplug_leaves_no_timer_behind(lone_cpu):
     g = lone_cpu
     with opened(g, [zen4_dram(0)], cpu=1):
-        abort_unplug(g, 1)
+        g.abort_unplug(1)
         assert len(poll_timers(g)) == 1
     assert poll_timers(g) == []

@@ -101,8 +101,9 @@ def test_df_tables_change_in_the_fabric_only(g, boot, base):
 
 
 @pytest.mark.parametrize("cpu", ["zen4", pytest.param("zen3", marks=pytest.mark.full)])
-def test_df_shell_test(boot, base, cpu):
-    perftest.passes(boot(cpu, perf=tree.patched(base), **ONE_NODE), "AMD Data Fabric")
+def test_df_shell_test(boot, target, cpu):
+    perf = tree.patched(target.base) if target.stock else True
+    perftest.passes(boot(cpu, perf=perf, **ONE_NODE), "AMD Data Fabric")
 
 
 @pytest.mark.patched_only

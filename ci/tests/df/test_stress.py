@@ -6,27 +6,14 @@ import errno
 
 import pytest
 
-from df.fabric import (L3_LOOKUPS, ONE_NODE, TWO_NODES, abort_unplug, as_nobody, assert_counts,
-                       open_event, opened, poll_timers, rate, zen4_dram)
+from df.fabric import (L3_LOOKUPS, ONE_NODE, TWO_NODES, as_nobody, assert_counts, open_event,
+                       opened, poll_timers, rate, zen4_dram)
 from rig.events import DEVICES, Event
+from stress import assert_no_leak, fail_each_allocation, rounds
 
 pytestmark = pytest.mark.needs("df")
 
 EXCLUDES = [f"exclude_{what}" for what in ("user", "kernel", "hv", "idle", "host", "guest")]
-
-
-def rounds(short, long):
-    return pytest.mark.parametrize("rounds", [
-        pytest.param(short, marks=pytest.mark.stress(short=True), id="short"),
-        pytest.param(long, marks=pytest.mark.stress, id="long")])
-
-
-def assert_no_leak(g):
-    """kmemleak spares young objects, and reports one only if it is unchanged since a scan."""
-    for _ in range(2):
-        g.sleep(6)
-        g.write("/sys/kernel/debug/kmemleak", "scan")
-    assert g.read("/sys/kernel/debug/kmemleak") == ""
 
 
 def assert_works(g, cpu=0, node=0):
@@ -50,7 +37,7 @@ def test_df_stress_hotplug(boot, base, rng, rounds):
             with opened(g, [zen4_dram(0)], cpu=cpu), \
                     opened(g, [L3_LOOKUPS], cpu=cpu, pmu="amd_l3"):
                 if rng.random() < 0.25:
-                    abort_unplug(g, cpu, rng.choice(["perf:online", "smpboot/threads:online"]))
+                    g.abort_unplug(cpu, rng.choice(["perf:online", "smpboot/threads:online"]))
                 g.set_online(cpu, False)
                 online.remove(cpu)
                 g.sleep(40)
@@ -100,24 +87,6 @@ def test_df_name_is_taken(boot, flavour):
     assert_works(g, cpu=3, node=1)
 
 
-def fail_each_allocation(g, pid, action, undo):
-    """Run `action` with the first allocation of a task failing, then the second, and so on."""
-    g.write("/sys/kernel/debug/failslab/ignore-gfp-wait", "N")
-    g.write("/sys/kernel/debug/failslab/verbose", 0)
-    control = g.syscall("open", f"/proc/{pid}/fail-nth", 2)
-    for nth in range(1, 1000):
-        g.syscall("write", control, str(nth), len(str(nth)))
-        with contextlib.suppress(OSError):
-            action()
-        left = bytearray(16)
-        size = g.syscall(17, control, left, len(left), 0)  # pread64
-        g.syscall("write", control, "0", 1)
-        undo()
-        if int(left[:size]):
-            return nth - 1
-    raise AssertionError("the allocations do not end")
-
-
 @pytest.mark.stress
 @pytest.mark.needs("df-module")
 def test_df_stress_failed_allocations_at_load(boot, figure):
@@ -135,8 +104,8 @@ def test_df_stress_failed_allocations_at_load(boot, figure):
 
     g.rmmod("amd-uncore")
     for cpu in 0, 1:
-        failed = fail_each_allocation(g, int(g.sh(f"pidof cpuhp/{cpu}").stdout),
-                                      lambda: g.insmod("amd-uncore"), use_and_unload)
+        failed = len(fail_each_allocation(g, int(g.sh(f"pidof cpuhp/{cpu}").stdout),
+                                          lambda: g.insmod("amd-uncore"), use_and_unload))
         assert failed >= 4
         figure(f"allocations failed on CPU {cpu}", failed)
     g.insmod("amd-uncore")
@@ -159,7 +128,7 @@ def test_df_stress_failed_allocations_at_bringup(boot, figure):
             open_event(g, 0, cpu=1).close()
         g.set_online(1, False)
 
-    failed = sum(fail_each_allocation(g, pid, bring_up, use_and_take_down)
+    failed = sum(len(fail_each_allocation(g, pid, bring_up, use_and_take_down))
                  for pid in (1, int(g.sh("pidof cpuhp/1").stdout)))
     assert failed >= 2
     figure("allocations failed", failed)

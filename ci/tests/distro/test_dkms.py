@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import perfstat
 from rig import bases, debian, dkms, initrd, suite, tree
 from rig.cpus import Cpu
 from rig.guest import Guest
@@ -42,9 +43,8 @@ def scratch_root(folder):
 
 
 def joules(g, args):
-    g.sh(f"{PERF} stat -a -x ';' -o /tmp/stat {args}")
-    return [float(row[row.index("Joules") - 1]) for row in
-            (line.split(";") for line in g.read("/tmp/stat").splitlines()) if "Joules" in row]
+    return [float(row[row.index("Joules") - 1]) for row in perfstat.rows(g, f"-a {args}", PERF)
+            if "Joules" in row]
 
 
 def check_guest(g, figure):

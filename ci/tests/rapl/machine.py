@@ -2,7 +2,6 @@
 """A guest that draws no power until it is told to, so that counts are exact."""
 
 import contextlib
-import re
 
 from rig.events import DEVICES, Event
 
@@ -104,14 +103,6 @@ class Machine:
     def set_online(self, cpu, online):
         self.g.set_online(cpu, online)
         (self.offline.discard if online else self.offline.add)(cpu)
-
-    def abort_unplug(self, cpu, state):
-        """Start to unplug a CPU, and have that fail at the hotplug state of this name."""
-        number = re.search(rf"(\d+): {state}$", self.g.read(f"{CPUS}/hotplug/states"), re.M)[1]
-        self.g.write(f"{CPUS}/cpu{cpu}/hotplug/fail", number)
-        with contextlib.suppress(OSError):
-            self.g.set_online(cpu, False)
-        assert self.g.read(f"{CPUS}/cpu{cpu}/online") == "1\n"
 
     def check_cores(self):
         """Each online core is listed once, and counts its own energy."""

@@ -66,7 +66,7 @@ def test_aborted_unplug(machine, state):
     cpus, watts = LAST["core"]
     listed = m.listed_first("core", cpus)[0]
     event = m.open("core", listed)
-    m.abort_unplug(listed, state)
+    m.g.abort_unplug(listed, state)
     assert m.burn("core", watts, 5)[-1] == event.read()
     m.check_cores()
 

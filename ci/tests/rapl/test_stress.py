@@ -1,37 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The energy PMUs under KASAN, UBSAN, lockdep and kmemleak."""
 
-import os
-
 import pytest
 
 from rapl.machine import CPUS, JOULE
 from rig.events import FORMAT_TIMES
+from stress import assert_no_leak, fail_each_allocation, rounds
 
 pytestmark = pytest.mark.needs("rapl")
 
-KMEMLEAK = "/sys/kernel/debug/kmemleak"
-FAILSLAB = "/sys/kernel/debug/failslab"
-PREAD, PWRITE = 17, 18
 SMALL = {"sockets": 2, "cores": 1}
 
 
-def sizes(short, long):
-    return pytest.mark.parametrize("count", [
-        pytest.param(short, marks=pytest.mark.stress(short=True), id="short"),
-        pytest.param(long, marks=pytest.mark.stress, id="long")])
-
-
-def assert_no_leak(g):
-    # kmemleak reports an object that is five seconds old, on the second scan.
-    g.sleep(6)
-    for _ in range(2):
-        g.write(KMEMLEAK, "scan")
-    assert g.read(KMEMLEAK) == ""
-
-
-@sizes(10, 1000)
-def test_hotplug_while_events_come_and_go(machine, rng, figure, count):
+@rounds(10, 1000)
+def test_hotplug_while_events_come_and_go(machine, rng, figure, rounds):
     m = machine("zen4", rapl={"unit": 24}, **SMALL)
     g = m.g
     # The second socket has one core, and always keeps a thread.
@@ -42,10 +24,10 @@ def test_hotplug_while_events_come_and_go(machine, rng, figure, count):
         start = {domain: event.values() for domain, event in events.items()}
         g.sh(f"rm -f /tmp/stop; (rapl-churn {rng.getrandbits(30)} /tmp/stop 401; echo $?) "
              ">/tmp/churn 2>&1 &")
-        for _ in range(count):
+        for _ in range(rounds):
             cpu = rng.choice([1, 2, 3])
             if rng.random() < 0.25:
-                m.abort_unplug(cpu, rng.choice(["perf:online", "smpboot/threads:online"]))
+                g.abort_unplug(cpu, rng.choice(["perf:online", "smpboot/threads:online"]))
             m.set_online(cpu, False)
             g.sleep(rng.random() / 10)
             m.set_online(cpu, True)
@@ -53,20 +35,20 @@ def test_hotplug_while_events_come_and_go(machine, rng, figure, count):
         end = {domain: event.values() for domain, event in events.items()}
 
     reads, status = g.read("/tmp/churn").splitlines()
-    assert status == "0" and int(reads) > count, reads
+    assert status == "0" and int(reads) > rounds, reads
     for domain in watts:
         energy, _, running = (b - a for a, b in zip(start[domain], end[domain]))
         measured = energy / JOULE / (running / 1e9)
         figure(f"{domain} at {watts[domain]} W", f"{measured:.2f} W over {running / 1e9:.0f} s")
-        assert running / 1e9 > count / 40
+        assert running / 1e9 > rounds / 40
         assert measured == pytest.approx(watts[domain], rel=0.02)
     m.check_cores()
 
 
-@sizes(5, 200)
-def test_reloads(machine, count):
+@rounds(5, 200)
+def test_reloads(machine, rounds):
     m = machine("zen4", **SMALL)
-    for _ in range(count):
+    for _ in range(rounds):
         m.check_cores()
         m.unload()
         m.load()
@@ -77,50 +59,36 @@ def test_reloads(machine, count):
 @pytest.mark.stress
 def test_every_allocation_fails_in_turn(machine, figure):
     m = machine("zen4", load=False, shared=False, **SMALL)
-    g = m.g
-    g.write(f"{FAILSLAB}/ignore-gfp-wait", 0)
-    g.write(f"{FAILSLAB}/verbose", 0)
-    control = g.syscall("open", "/proc/self/fail-nth", os.O_RDWR)
-    outcomes = []
-    while True:
-        nth, left = str(len(outcomes) + 1), bytearray(16)
-        g.syscall(PWRITE, control, nth, len(nth), 0)
-        try:
-            m.load()
-        except OSError:
-            pass
-        g.syscall(PREAD, control, left, len(left), 0)
-        g.syscall(PWRITE, control, "0", 1, 0)
-        if not left.startswith(b"0\n"):
-            break
 
-        outcomes.append(m.pmus())
-        assert outcomes[-1] in ([["power"], ["power", "power_core"]] if m.loaded else [[]])
+    def inspect():
+        pmus = m.pmus()
+        assert pmus in ([["power"], ["power", "power_core"]] if m.loaded else [[]])
         if m.loaded:
             m.check_package()
-        if "power_core" in outcomes[-1]:
+        if "power_core" in pmus:
             m.check_cores()
         m.unload()
+        return pmus
 
+    outcomes = fail_each_allocation(m.g, 1, m.load, inspect)
     figure("allocations failed", len(outcomes))
-    figure("of which only power_core was lost", outcomes.count(["power"]))
+    figure("of which only power_core was lost", outcomes.rounds(["power"]))
     assert [] in outcomes and ["power"] in outcomes
     m.set_online(2, False)
-    m.unload()
-    assert_no_leak(g)
+    assert_no_leak(m.g)
 
 
-@sizes(1000, 50_000)
+@rounds(1000, 50_000)
 @pytest.mark.parametrize("uid", [0, 65534], ids=["root", "nobody"])
-def test_generated_attributes(machine, rng, figure, uid, count):
+def test_generated_attributes(machine, rng, figure, uid, rounds):
     m = machine("zen4", **SMALL)
     opened = grouped = 0
     for paranoid in (1, 2):
         m.g.write("/proc/sys/kernel/perf_event_paranoid", paranoid)
-        words = m.g.sh(f"rapl-attrs {rng.getrandbits(30)} {count // 2} {uid}").stdout.split()
+        words = m.g.sh(f"rapl-attrs {rng.getrandbits(30)} {rounds // 2} {uid}").stdout.split()
         opened, grouped = opened + int(words[0]), grouped + int(words[1])
-    figure("energy events opened", f"{opened} of {count}, {grouped} of them in a group")
-    assert opened == 0 if uid else opened > count / 10 and grouped > 0
+    figure("energy events opened", f"{opened} of {rounds}, {grouped} of them in a group")
+    assert opened == 0 if uid else opened > rounds / 10 and grouped > 0
     m.check_cores()
 
 
