@@ -18,6 +18,7 @@ CPU = {"cores": 2, "icount_shift": 0}
 # Where an event on CPU 2 is read
 READERS = {"same-cpu": 2, "sibling": 3, "other-core": 0}
 BATCHES, READS = 9, 500
+KMALLOC_SIZES = (64, 96, 128, 192, 256, 512)
 
 
 def ipis(g):
@@ -72,25 +73,41 @@ def test_interval_sample_is_linear_in_cores(machine, figure):
     for cores in (4, 40):
         m = machine("zen4", cores=cores, threads=1, icount_shift=0, perf=True, shared=False)
 
-        def instructions(samples):
-            m.g.sh("true")
+        def instructions(samples, mode):
             start = sum(m.g.model[f"cpu.run_ns[{cpu}]"] for cpu in range(cores))
-            m.g.sh(f"perf stat -a --per-core -I 10 --interval-count {samples} -o /dev/null "
+            m.g.sh(f"perf stat -a {mode} -I 10 --interval-count {samples} -o /dev/null "
                    "-e power_core/energy-core/")
             return sum(m.g.model[f"cpu.run_ns[{cpu}]"] for cpu in range(cores)) - start
 
-        instructions(1)
-        per_core[cores] = (instructions(25) - instructions(5)) / 20 / cores
+        instructions(1, "")
+        # Without --per-core, perf visits and reads every core all the same, but prints one line.
+        per_core[cores], unprinted = ((instructions(25, mode) - instructions(5, mode)) / 20 / cores
+                                      for mode in ("--per-core", ""))
         read, *_ = read_cost(m, "core", 1, 1)
         figure(f"instructions per core at {cores} cores",
-               f"{per_core[cores]:.0f}, of which read() {read:.0f}")
+               f"{per_core[cores]:.0f}: read() {read:.0f}, printing "
+               f"{per_core[cores] - unprinted:.0f}, moving to the core and the rest "
+               f"{unprinted - read:.0f}")
     assert per_core[40] <= per_core[4] * 1.1
 
 
-@pytest.mark.lts
-def test_memory_per_cpu(source, figure):
-    """All that the driver has for each CPU is static."""
-    sections = run(["size", "-A", build.kernel(source, "kernel") / "rapl.ko"]).stdout
-    size = int(re.search(r"\.data\.\.percpu\s+(\d+)", sections)[1])
+def struct_size(source, name):
+    """From the debug information of rapl.o, in the booted kernel's configuration."""
+    with build.work(source, "check") as w:
+        obj = w.top / "x86_64"
+        w.configure(build.fragment(source.base, "kernel"), obj=obj)
+        run(w.kbuild("CFLAGS_rapl.o=-g", "arch/x86/events/rapl.o", obj=obj), env=w.env)
+        info = run(["readelf", "--debug-dump=info", obj / "arch/x86/events/rapl.o"]).stdout
+    return int(re.search(rf"DW_AT_name .*: {name}\n.*DW_AT_byte_size *: (\d+)", info)[1])
+
+
+def test_memory_per_cpu(base, source, figure):
+    if base.mainline:
+        # Each of the two PMUs has a pointer for each CPU, to an object from kmalloc().
+        wanted = struct_size(source, "rapl_pmu")
+        size = 2 * (8 + min(slab for slab in KMALLOC_SIZES if slab >= wanted))
+    else:
+        sections = run(["size", "-A", build.kernel(source) / "rapl.ko"]).stdout
+        size = int(re.search(r"\.data\.\.percpu\s+(\d+)", sections)[1])
     figure("bytes", size)
     assert size < 256
