@@ -72,7 +72,9 @@ class Work:
         if not sparse.exists() or sparse.read_text() != wanted:
             sparse.write_text(wanted)
         # An interrupted checkout leaves files that the index does not know: --reset covers them.
-        source.repo("-c", "core.sparseCheckout=true", f"--work-tree={self.src}", "read-tree",
+        # A cache that was copied has new inodes and ctimes, which must not cost a whole rebuild.
+        source.repo("-c", "core.sparseCheckout=true", "-c", "core.checkStat=minimal",
+                    "-c", "core.trustCtime=false", f"--work-tree={self.src}", "read-tree",
                     "--reset", "-u", source.commit, env={"GIT_INDEX_FILE": f"{self.top}/index"})
 
     def configure(self, wanted: str, *args: str, obj: Path | None = None) -> None:
