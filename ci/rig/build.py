@@ -27,6 +27,10 @@ FLAVOURS = {
     "builtin": [CI / "config/kernel.config", KUNITCONFIG],
     "debug": [KUNITCONFIG, CI / "config/kernel.config", CI / "config/debug.config"],
 }
+# Sanitizing the other checkers, which run at every lock and allocation, would halve the speed.
+MAKE_OPTIONS = {"debug": [f"{sanitizer}_SANITIZE_{name}.o=n" for sanitizer in ("KASAN", "UBSAN")
+                          for name in "lockdep spinlock_debug trace_preemptirq kmemleak "
+                          "debugobjects unwind_frame stacktrace extable kallsyms".split()]}
 PERF_OPTIONS = [f"PYTHON={sys.executable}", "JEVENTS_ARCH=x86", *(
     f"NO_{name}=1" for name in
     "LIBPYTHON LIBPERL SLANG GTK2 JVMTI LIBBPF LIBUNWIND DWARF LIBDW LIBDW_DWARF_UNWIND LIBBFD "
@@ -126,14 +130,15 @@ def built(source: Source, flavour: str) -> Iterator[Work]:
     """The work folder, with this kernel built in it."""
     with work(source, "debug" if flavour == "debug" else "kernel") as w:
         w.configure(fragment(source.base, flavour))
-        step(f"build {source.base.name} {flavour}", w.kbuild("bzImage", "modules"), env=w.env)
+        step(f"build {source.base.name} {flavour}",
+             w.kbuild(*MAKE_OPTIONS.get(flavour, []), "bzImage", "modules"), env=w.env)
         yield w
 
 
 @functools.cache
 def kernel_key(source: Source, flavour: str) -> str:
     return digest(inputs(source, r"\t(tools|Documentation|MAINTAINERS)$"),
-                  fragment(source.base, flavour), compiler())
+                  fragment(source.base, flavour), *MAKE_OPTIONS.get(flavour, []), compiler())
 
 
 def kernel(source: Source, flavour: str = "kernel") -> Path:

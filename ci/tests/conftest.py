@@ -61,6 +61,9 @@ def boot(request, source, shared_guests):
 
     def start(cpu, *, source=source, perf=False, flavour=default, cmdline="", load=True,
               files=None, modules=(), shared=False, **settings):
+        if flavour == "debug":
+            # At the usual speed, it would spend most of its time in the timer tick.
+            settings.setdefault("icount_shift", 0)
         key = repr((cpu, source, perf, flavour, cmdline, load, files, modules, settings))
         g = shared_guests.pop(key, None) if shared else None
         if not g:

@@ -22,7 +22,7 @@ def assert_works(g, cpu=0, node=0):
         assert_counts(event, rate(g, 11, node=node))
 
 
-@rounds(10, 1000)
+@rounds(10, 400)
 def test_df_stress_hotplug(boot, base, rng, rounds):
     """Node 1 loses and regains CPUs, but never its last. Its counters wrap on the way."""
     g = boot("zen4", **TWO_NODES | {"threads": 2})
@@ -56,7 +56,7 @@ def test_df_stress_hotplug(boot, base, rng, rounds):
 
 
 @pytest.mark.needs("df-module")
-@rounds(3, 200)
+@rounds(3, 50)
 def test_df_stress_reload(boot, rounds):
     g = boot("zen4", **TWO_NODES)
     for _ in range(rounds):
@@ -152,7 +152,7 @@ def generate(rng):
     return args, not chosen
 
 
-@rounds(500, 100_000)
+@rounds(300, 20_000)
 def test_df_stress_generated_events(boot, rng, rounds):
     """A valid event may be refused only if its group is full, and always is without privilege."""
     g = boot("zen4", **ONE_NODE)

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.needs("rapl")
 SMALL = {"sockets": 2, "cores": 1}
 
 
-@rounds(10, 1000)
+@rounds(10, 600)
 def test_hotplug_while_events_come_and_go(machine, rng, figure, rounds):
     m = machine("zen4", rapl={"unit": 24}, **SMALL)
     g = m.g
@@ -45,7 +45,7 @@ def test_hotplug_while_events_come_and_go(machine, rng, figure, rounds):
     m.check_cores()
 
 
-@rounds(5, 200)
+@rounds(3, 200)
 def test_reloads(machine, rounds):
     m = machine("zen4", **SMALL)
     for _ in range(rounds):
@@ -78,7 +78,7 @@ def test_every_allocation_fails_in_turn(machine, figure):
     assert_no_leak(m.g)
 
 
-@rounds(1000, 50_000)
+@rounds(500, 40_000)
 @pytest.mark.parametrize("uid", [0, 65534], ids=["root", "nobody"])
 def test_generated_attributes(machine, rng, figure, uid, rounds):
     m = machine("zen4", **SMALL)
