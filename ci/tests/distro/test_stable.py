@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from rig import bases, debian, drift, export, kabi, series, tree
+from rig import bases, debian, drift, export, host, kabi, series, tree
 from rig.host import ROOT, run, step
-from rig.source import stock
+from rig.source import Source, from_path, stock
 
 pytestmark = pytest.mark.full
 
@@ -30,15 +30,17 @@ def test_drift(base):
     assert drift.drift(*drift.newest_stable(base))
 
 
-def test_debian_source_package_takes_the_export(tmp_path):
+def test_debian_source_package_takes_the_export(tmp_path, monkeypatch):
+    """The export is made against the package's own tree, as with KERNEL=."""
     base = bases.one()
     page = (ROOT / "MAINTAINERS-notes/distributions.md").read_text()
     steps = re.search(r"(?s)## Debian's kernel package.*?```sh\n(.*?)```", page)[1]
-    patches = export.export(stock(base), tmp_path / "export")
+    linux = tmp_path / "linux"
     debian.download(base.pin["suite"], base.pin["package"], tmp_path)
-    step("patch Debian's source package", ["dpkg-source", "-x", *tmp_path.glob("*.dsc"), "linux"],
-         ["sh", "-ec", f"cd linux\n{steps}"], cwd=tmp_path,
-         env={"EXPORT": str(tmp_path / "export")})
-    assert (tmp_path / "linux/.pc/applied-patches").read_text().endswith(f"{patches[-1].name}\n")
-    assert "power_core" in (tmp_path / "linux/arch/x86/events/rapl.c").read_text()
-    run(["rm", "-r", tmp_path / "linux"])
+    step("unpack Debian's source package", ["dpkg-source", "-x", *tmp_path.glob("*.dsc"), linux])
+    monkeypatch.setattr(host, "CACHE", tmp_path / "cache")
+    patches = export.export(Source.tip(base, from_path(linux)), tmp_path / "export")
+    run(["sh", "-ec", steps], cwd=linux, env={"EXPORT": str(tmp_path / "export")})
+    assert (linux / ".pc/applied-patches").read_text().endswith(f"{patches[-1].name}\n")
+    assert "power_core" in (linux / "arch/x86/events/rapl.c").read_text()
+    run(["rm", "-r", linux, tmp_path / "cache"])
