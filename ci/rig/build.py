@@ -26,6 +26,7 @@ FLAVOURS = {
     "kernel": [KUNITCONFIG, CI / "config/kernel.config"],
     "builtin": [CI / "config/kernel.config", KUNITCONFIG],
     "debug": [KUNITCONFIG, CI / "config/kernel.config", CI / "config/debug.config"],
+    "kabi": [KUNITCONFIG, CI / "config/kernel.config", CI / "config/kabi.config"],
 }
 # Sanitizing the other checkers, which run at every lock and allocation, would halve the speed.
 MAKE_OPTIONS = {"debug": [f"{sanitizer}_SANITIZE_{name}.o=n" for sanitizer in ("KASAN", "UBSAN")
@@ -128,7 +129,8 @@ def inputs(source: Source, unused: str, *tree: str) -> str:
 @contextlib.contextmanager
 def built(source: Source, flavour: str) -> Iterator[Work]:
     """The work folder, with this kernel built in it."""
-    with work(source, "debug" if flavour == "debug" else "kernel") as w:
+    # Building the drivers in changes so few objects that it can share a folder.
+    with work(source, "kernel" if flavour == "builtin" else flavour) as w:
         w.configure(fragment(source.base, flavour))
         step(f"build {source.base.name} {flavour}",
              w.kbuild(*MAKE_OPTIONS.get(flavour, []), "bzImage", "modules"), env=w.env)

@@ -3,6 +3,7 @@
 
 import contextlib
 import errno
+import os
 
 import pytest
 
@@ -118,21 +119,23 @@ def test_df_stress_failed_allocations_at_bringup(boot, figure):
     """Older drivers allocate in the task that asks for the CPU, newer ones on that CPU."""
     g = boot("zen4", **TWO_NODES | {"cores": 1})
     g.set_online(1, False)
-    online = g.syscall("open", "/sys/devices/system/cpu/cpu1/online", 1)
+    # No further than the driver's state: the scheduler does not recover from a failed allocation.
+    state = str(g.hotplug_state("perf/x86/amd/uncore:online"))
+    target = g.syscall("open", "/sys/devices/system/cpu/cpu1/hotplug/target", os.O_WRONLY)
 
     def bring_up():
-        g.syscall("write", online, "1", 1)
+        g.syscall("write", target, state, len(state))
 
     def use_and_take_down():
         with contextlib.suppress(OSError):
             open_event(g, 0, cpu=1).close()
-        g.set_online(1, False)
+        g.syscall("write", target, "0", 1)
 
     failed = sum(len(fail_each_allocation(g, pid, bring_up, use_and_take_down))
                  for pid in (1, int(g.sh("pidof cpuhp/1").stdout)))
     assert failed >= 2
     figure("allocations failed", failed)
-    bring_up()
+    g.set_online(1, True)
     assert_works(g, cpu=1, node=1)
     assert_no_leak(g)
 

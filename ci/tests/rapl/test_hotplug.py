@@ -27,6 +27,17 @@ def test_events_move_off_a_departing_cpu(machine, domain):
 
 
 @pytest.mark.parametrize("domain", LAST)
+def test_several_events_move_together(machine, domain):
+    m = machine()
+    cpus, watts = LAST[domain]
+    listed = m.listed_first(domain, cpus)[0]
+    events = [m.open(domain, listed) for _ in range(3)]
+    m.set_online(listed, False)
+    right = m.burn(domain, watts, 1)[-1]
+    assert [event.read() for event in events] == [right] * 3
+
+
+@pytest.mark.parametrize("domain", LAST)
 def test_timer_does_not_outlive_its_cpu(machine, domain):
     """A timer that moved to another CPU would read that one's counter."""
     m = machine(rapl={"unit": 24})

@@ -18,9 +18,11 @@ def test_hotplug_while_events_come_and_go(machine, rng, figure, rounds):
     g = m.g
     # The second socket has one core, and always keeps a thread.
     watts = {"core": 100, "package": 400}
-    events = {domain: m.open(domain, m.listed_first(domain, [2, 3])[0], read_format=FORMAT_TIMES)
-              for domain in watts}
+    # Pinned events move apart from the others: see test_several_events_move_together.
+    events = {domain: m.open(domain, m.listed_first(domain, [2, 3])[0], pinned=1,
+                             read_format=FORMAT_TIMES) for domain in watts}
     with m.drawing("core", [30, 100]), m.drawing("package", [50, 300]):
+        began = g.model["now"]
         start = {domain: event.values() for domain, event in events.items()}
         g.sh(f"rm -f /tmp/stop; (rapl-churn {rng.getrandbits(30)} /tmp/stop 401; echo $?) "
              ">/tmp/churn 2>&1 &")
@@ -40,7 +42,7 @@ def test_hotplug_while_events_come_and_go(machine, rng, figure, rounds):
         energy, _, running = (b - a for a, b in zip(start[domain], end[domain]))
         measured = energy / JOULE / (running / 1e9)
         figure(f"{domain} at {watts[domain]} W", f"{measured:.2f} W over {running / 1e9:.0f} s")
-        assert running / 1e9 > rounds / 40
+        assert running > 0.5 * (g.model["now"] - began)
         assert measured == pytest.approx(watts[domain], rel=0.02)
     m.check_cores()
 
@@ -72,7 +74,7 @@ def test_every_allocation_fails_in_turn(machine, figure):
 
     outcomes = fail_each_allocation(m.g, 1, m.load, inspect)
     figure("allocations failed", len(outcomes))
-    figure("of which only power_core was lost", outcomes.rounds(["power"]))
+    figure("of which only power_core was lost", outcomes.count(["power"]))
     assert [] in outcomes and ["power"] in outcomes
     m.set_online(2, False)
     assert_no_leak(m.g)
