@@ -26,7 +26,6 @@ FLAVOURS = {
     "kernel": [KUNITCONFIG, CI / "config/kernel.config"],
     "builtin": [CI / "config/kernel.config", KUNITCONFIG],
     "debug": [KUNITCONFIG, CI / "config/kernel.config", CI / "config/debug.config"],
-    "kabi": [KUNITCONFIG, CI / "config/kernel.config", CI / "config/kabi.config"],
 }
 # Sanitizing the other checkers, which run at every lock and allocation, would halve the speed.
 MAKE_OPTIONS = {"debug": [f"{sanitizer}_SANITIZE_{name}.o=n" for sanitizer in ("KASAN", "UBSAN")

@@ -68,26 +68,34 @@ def test_wakeups_with_no_event_open(machine, figure):
     assert (timers, reads) == (0, 0)
 
 
+def sample_cost(g, args):
+    """The instructions of one `perf stat -I` sample, for each CPU."""
+    cpus = len(g.cpu.places)
+
+    def total():
+        return sum(g.model[f"cpu.run_ns[{cpu}]"] for cpu in range(cpus))
+
+    def instructions(samples):
+        start = total()
+        g.sh(f"perf stat -a {args} -I 10 --interval-count {samples} -o /dev/null")
+        return total() - start
+
+    instructions(1)
+    return (instructions(25) - instructions(5)) / 20 / cpus
+
+
 def test_interval_sample_is_linear_in_cores(machine, figure):
     per_core = {}
     for cores in (4, 40):
         m = machine("zen4", cores=cores, threads=1, icount_shift=0, perf=True, shared=False)
-
-        def instructions(samples, mode):
-            start = sum(m.g.model[f"cpu.run_ns[{cpu}]"] for cpu in range(cores))
-            m.g.sh(f"perf stat -a {mode} -I 10 --interval-count {samples} -o /dev/null "
-                   "-e power_core/energy-core/")
-            return sum(m.g.model[f"cpu.run_ns[{cpu}]"] for cpu in range(cores)) - start
-
-        instructions(1, "")
-        # Without --per-core, perf visits and reads every core all the same, but prints one line.
-        per_core[cores], unprinted = ((instructions(25, mode) - instructions(5, mode)) / 20 / cores
-                                      for mode in ("--per-core", ""))
+        per_core[cores] = sample_cost(m.g, "--per-core -e power_core/energy-core/")
+        # This visits and reads every core all the same, but prints one line.
+        unprinted = sample_cost(m.g, "-e power_core/energy-core/")
         read, *_ = read_cost(m, "core", 1, 1)
         figure(f"instructions per core at {cores} cores",
                f"{per_core[cores]:.0f}: read() {read:.0f}, printing "
-               f"{per_core[cores] - unprinted:.0f}, moving to the core and the rest "
-               f"{unprinted - read:.0f}")
+               f"{per_core[cores] - unprinted:.0f}, the rest {unprinted - read:.0f}; "
+               f"cpu-clock instead {sample_cost(m.g, '--per-core -e cpu-clock'):.0f}")
     assert per_core[40] <= per_core[4] * 1.1
 
 
