@@ -200,6 +200,10 @@ class Guest:
     def sleep(self, seconds: float) -> None:
         self.syscall("nanosleep", struct.pack("<qq", *divmod(round(seconds * 1e9), 10**9)), 0)
 
+    def run_ns(self) -> int:
+        """The time that all CPUs together have spent running."""
+        return sum(self.model[f"cpu.run_ns[{cpu}]"] for cpu in range(len(self.cpu.places)))
+
     def pin(self, *cpus: int) -> None:
         """Make system calls from these CPUs, or from any. Commands are not affected."""
         mask = sum(1 << cpu for cpu in cpus) or 2**128 - 1

@@ -70,18 +70,13 @@ def test_wakeups_with_no_event_open(machine, figure):
 
 def sample_cost(g, args):
     """The instructions of one `perf stat -I` sample, for each CPU."""
-    cpus = len(g.cpu.places)
-
-    def total():
-        return sum(g.model[f"cpu.run_ns[{cpu}]"] for cpu in range(cpus))
-
     def instructions(samples):
-        start = total()
+        start = g.run_ns()
         g.sh(f"perf stat -a {args} -I 10 --interval-count {samples} -o /dev/null")
-        return total() - start
+        return g.run_ns() - start
 
     instructions(1)
-    return (instructions(25) - instructions(5)) / 20 / cpus
+    return (instructions(25) - instructions(5)) / 20 / len(g.cpu.places)
 
 
 def test_interval_sample_is_linear_in_cores(machine, figure):

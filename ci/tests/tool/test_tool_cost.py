@@ -16,13 +16,10 @@ COMMANDS = ["perf stat true", "perf list"]
 
 def instructions(guest, command):
     """The median of three runs, on all CPUs, less that of an empty command."""
-    def total():
-        return sum(guest.model[f"cpu.run_ns[{cpu}]"] for cpu in range(4))
-
     def run(text):
-        before = total()
+        before = guest.run_ns()
         guest.sh(f"{text} >/dev/null 2>&1")
-        return total() - before
+        return guest.run_ns() - before
 
     return statistics.median(run(command) - run(":") for _ in range(3))
 
