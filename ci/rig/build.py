@@ -10,7 +10,7 @@ import functools
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,17 +20,29 @@ from .host import CACHE, CI, JOBS, ROOT, Args, cached, digest, lock, run, step
 from .source import Source
 from .tools import ccache
 
-# Configurations: tinyconfig, and then these.
-KUNITCONFIG = ROOT / "kunit/.kunitconfig"
-FLAVOURS = {
-    "kernel": [KUNITCONFIG, CI / "config/kernel.config"],
-    "builtin": [CI / "config/kernel.config", KUNITCONFIG],
-    "debug": [KUNITCONFIG, CI / "config/kernel.config", CI / "config/debug.config"],
-}
+
+@dataclass(frozen=True)
+class Flavour:
+    """A kernel: tinyconfig and then `configs`, built in the work folder `folder`."""
+    folder: str
+    configs: Sequence[Path]
+    make_options: Sequence[str] = ()
+
+
+KUNIT_CONFIG = ROOT / "kunit/.kunitconfig"
+KERNEL_CONFIG = CI / "config/kernel.config"
 # Sanitizing the other checkers, which run at every lock and allocation, would halve the speed.
-MAKE_OPTIONS = {"debug": [f"{sanitizer}_SANITIZE_{name}.o=n" for sanitizer in ("KASAN", "UBSAN")
-                          for name in "lockdep spinlock_debug trace_preemptirq kmemleak "
-                          "debugobjects unwind_frame stacktrace extable kallsyms".split()]}
+UNSANITIZED = [f"{sanitizer}_SANITIZE_{name}.o=n" for sanitizer in ("KASAN", "UBSAN")
+               for name in "lockdep spinlock_debug trace_preemptirq kmemleak debugobjects "
+               "unwind_frame stacktrace extable kallsyms".split()]
+FLAVOURS = {
+    "kernel": Flavour("kernel", [KUNIT_CONFIG, KERNEL_CONFIG]),
+    # Building the drivers in changes so few objects that it can share a folder.
+    "builtin": Flavour("kernel", [KERNEL_CONFIG, KUNIT_CONFIG]),
+    "debug": Flavour("debug", [KUNIT_CONFIG, KERNEL_CONFIG, CI / "config/debug.config"],
+                     UNSANITIZED),
+    "kabi": Flavour("kabi", [KUNIT_CONFIG, KERNEL_CONFIG, CI / "config/kabi.config"]),
+}
 PERF_OPTIONS = [f"PYTHON={sys.executable}", "JEVENTS_ARCH=x86", *(
     f"NO_{name}=1" for name in
     "LIBPYTHON LIBPERL SLANG GTK2 JVMTI LIBBPF LIBUNWIND DWARF LIBDW LIBDW_DWARF_UNWIND LIBBFD "
@@ -103,7 +115,7 @@ def merge(*fragments: str) -> str:
 
 
 def fragment(base: Base, flavour: str) -> str:
-    return merge(*map(conf.text, FLAVOURS[flavour]), *base.pin.get("config", "").split())
+    return merge(*map(conf.text, FLAVOURS[flavour].configs), *base.pin.get("config", "").split())
 
 
 @contextlib.contextmanager
@@ -128,18 +140,17 @@ def inputs(source: Source, unused: str, *tree: str) -> str:
 @contextlib.contextmanager
 def built(source: Source, flavour: str) -> Iterator[Work]:
     """The work folder, with this kernel built in it."""
-    # Building the drivers in changes so few objects that it can share a folder.
-    with work(source, "kernel" if flavour == "builtin" else flavour) as w:
+    with work(source, FLAVOURS[flavour].folder) as w:
         w.configure(fragment(source.base, flavour))
         step(f"build {source.base.name} {flavour}",
-             w.kbuild(*MAKE_OPTIONS.get(flavour, []), "bzImage", "modules"), env=w.env)
+             w.kbuild(*FLAVOURS[flavour].make_options, "bzImage", "modules"), env=w.env)
         yield w
 
 
 @functools.cache
 def kernel_key(source: Source, flavour: str) -> str:
     return digest(inputs(source, r"\t(tools|Documentation|MAINTAINERS)$"),
-                  fragment(source.base, flavour), *MAKE_OPTIONS.get(flavour, []), compiler())
+                  fragment(source.base, flavour), *FLAVOURS[flavour].make_options, compiler())
 
 
 def kernel(source: Source, flavour: str = "kernel") -> Path:

@@ -29,7 +29,7 @@ class Config:
 
     def fragment(self, base: Base) -> str:
         return build.merge(build.fragment(base, "kernel"), I386 * (self.toolchain == "i386"),
-                           f"CONFIG_KUNIT={self.kunit}", "CONFIG_MODVERSIONS=n",
+                           f"CONFIG_KUNIT={self.kunit}",
                            *(f"CONFIG_PERF_EVENTS_{name}={self.drivers}" for name in DRIVERS))
 
     @property

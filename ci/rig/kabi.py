@@ -9,7 +9,7 @@ from .source import Source, stock
 def symbols(source: Source) -> dict[str, tuple[str, ...]]:
     """Each export's CRC, module, kind and namespace."""
     rows = [line.split("\t") for line in
-            (build.kernel(source) / "Module.symvers").read_text().splitlines()]
+            (build.kernel(source, "kabi") / "Module.symvers").read_text().splitlines()]
     if not any(int(row[0], 16) for row in rows):
         raise Error(f"{source.base.name} was built without symbol CRCs")
     return {name: (crc, *rest) for crc, name, *rest in rows}

@@ -97,7 +97,7 @@ def test_interval_sample_is_linear_in_cores(machine, figure):
 def struct_size(source, name):
     """From the debug information of rapl.o, in the booted kernel's configuration."""
     with build.work(source, "check") as w:
-        obj = w.top / "x86_64"
+        obj = w.top / "debug-info"
         w.configure(build.fragment(source.base, "kernel"), obj=obj)
         run(w.kbuild("CFLAGS_rapl.o=-g", "arch/x86/events/rapl.o", obj=obj), env=w.env)
         info = run(["readelf", "--debug-dump=info", obj / "arch/x86/events/rapl.o"]).stdout
