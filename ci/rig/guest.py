@@ -42,10 +42,13 @@ class GuestError(Error):
     """The guest hung or died, or logged trouble."""
 
 
-def check_log(log: Path) -> None:
-    if found := TROUBLE.search(text := log.read_text(errors="replace")):
-        report = "\n".join(text[found.start():].splitlines()[:40])
-        raise GuestError(f"the guest logged trouble:\n{report}\n{tail(log, 0)}")
+def check_log(log: Path, excused: Sequence[str] = ()) -> None:
+    """Trouble is overlooked if its first line has one of the `excused` texts."""
+    text = log.read_text(errors="replace")
+    for found in TROUBLE.finditer(text):
+        if not any(excuse in found[0] for excuse in excused):
+            report = "\n".join(text[found.start():].splitlines()[:40])
+            raise GuestError(f"the guest logged trouble:\n{report}\n{tail(log, 0)}")
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,7 @@ class Guest:
         self.timeout: float | None = int(option("TIMEOUT") or 300)
         self.cpu = cpu
         self.log = log
+        self.excused: list[str] = []
         self.model = Model(self)
         log.parent.mkdir(parents=True, exist_ok=True)
         log.write_text("")
@@ -127,7 +131,7 @@ class Guest:
 
     def check_log(self) -> None:
         self.flush_console()
-        check_log(self.log)
+        check_log(self.log, self.excused)
 
     def call(self, op: int, value: int = 0, pointers: int = 0, args: Sequence[int] = (),
              data: bytes = b"", output: Output = print) -> tuple[int, bytes]:

@@ -12,6 +12,7 @@ from rig.host import option
 from rig.source import reference, stock
 
 pytest_plugins = ["selection", "verdicts"]
+pytest.register_assert_rewrite("rapl.machine")
 
 SHARED_GUESTS = 6
 

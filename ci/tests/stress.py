@@ -22,7 +22,8 @@ def assert_no_leak(g):
     for _ in range(2):
         g.sleep(6)
         g.write(KMEMLEAK, "scan")
-    assert g.read(KMEMLEAK) == ""
+    leaks = g.read(KMEMLEAK)
+    assert not leaks, leaks
 
 
 def fail_each_allocation(g, pid, action, inspect):

@@ -51,6 +51,8 @@ class TestOnOneBase:
     @pytest.mark.parametrize("trouble", ["WARNING: CPU: 0", "unchecked MSR access error"])
     def test_trouble_in_the_log_is_found(self, source, tmp_path, trouble):
         with contextlib.closing(guest.boot(source, Cpu("zen4"), tmp_path / "log")) as g:
+            g.excused.append("harmless")
+            g.write("/dev/kmsg", "WARNING: harmless\n")
             g.check_log()
             g.write("/dev/kmsg", trouble + "\n")
             with pytest.raises(guest.GuestError, match=trouble):

@@ -23,6 +23,14 @@ def assert_works(g, cpu=0, node=0):
         assert_counts(event, rate(g, 11, node=node))
 
 
+def is_loaded(g):
+    return "amd_uncore " in g.read("/proc/modules")
+
+
+def cpuhp_thread(g, cpu):
+    return int(g.sh(f"pidof cpuhp/{cpu}").stdout)
+
+
 @rounds(10, 400)
 def test_df_stress_hotplug(boot, base, rng, rounds):
     """Node 1 loses and regains CPUs, but never its last. Its counters wrap on the way."""
@@ -74,15 +82,18 @@ def test_df_stress_reload(boot, rounds):
 @pytest.mark.parametrize("flavour", [pytest.param("kernel", marks=pytest.mark.full),
                                      pytest.param("debug", marks=pytest.mark.stress)])
 def test_df_name_is_taken(boot, flavour):
-    """The L3 PMU works without its neighbour, which comes back once the name is free."""
+    """The driver fails whole, or its L3 PMU works alone. It recovers once the name is free."""
     g = boot("zen4", flavour=flavour, modules=["pmu_squatter"], load=False, **TWO_NODES)
     g.insmod("pmu_squatter", "name=amd_df")
-    g.insmod("amd-uncore")
+    with contextlib.suppress(FileExistsError):
+        g.insmod("amd-uncore")
     g.set_online(2, False)
-    with opened(g, [L3_LOOKUPS], cpu=3, pmu="amd_l3") as (event,):
-        g.sleep(1)
-        assert_counts(event, g.model["l3.rate"])
-    g.rmmod("amd-uncore")
+    if is_loaded(g):
+        with opened(g, [L3_LOOKUPS], cpu=3, pmu="amd_l3") as (event,):
+            g.sleep(1)
+            assert_counts(event, g.model["l3.rate"])
+        g.rmmod("amd-uncore")
+    assert "amd_l3" not in g.sh(f"ls {DEVICES}").stdout
     g.rmmod("pmu_squatter")
     g.insmod("amd-uncore")
     assert_works(g, cpu=3, node=1)
@@ -91,7 +102,7 @@ def test_df_name_is_taken(boot, flavour):
 @pytest.mark.stress
 @pytest.mark.needs("df-module")
 def test_df_stress_failed_allocations_at_load(boot, figure):
-    """The PMUs and their contexts are set up by the hotplug thread of each node's first CPU."""
+    """Newer drivers leave most of it to the hotplug thread of each node's first CPU."""
     g = boot("zen4", **TWO_NODES | {"cores": 1})
 
     def use_and_unload():
@@ -101,23 +112,21 @@ def test_df_stress_failed_allocations_at_load(boot, figure):
                     open_event(g, 0, cpu, pmu).close()
                 except OSError as error:
                     assert error.errno in (errno.ENOENT, errno.ENODEV)
-        g.rmmod("amd-uncore")
+        if is_loaded(g):
+            g.rmmod("amd-uncore")
 
     g.rmmod("amd-uncore")
-    for cpu in 0, 1:
-        failed = len(fail_each_allocation(g, int(g.sh(f"pidof cpuhp/{cpu}").stdout),
-                                          lambda: g.insmod("amd-uncore"), use_and_unload))
-        assert failed >= 4
-        figure(f"allocations failed on CPU {cpu}", failed)
+    failed = [len(fail_each_allocation(g, pid, lambda: g.insmod("amd-uncore"), use_and_unload))
+              for pid in (1, cpuhp_thread(g, 0), cpuhp_thread(g, 1))]
+    assert sum(failed) >= 8
+    figure("allocations failed in the loader and in two hotplug threads", failed)
     g.insmod("amd-uncore")
     assert_works(g, cpu=1, node=1)
     assert_no_leak(g)
 
 
-@pytest.mark.stress
-def test_df_stress_failed_allocations_at_bringup(boot, figure):
+def fail_bringups(g):
     """Older drivers allocate in the task that asks for the CPU, newer ones on that CPU."""
-    g = boot("zen4", **TWO_NODES | {"cores": 1})
     g.set_online(1, False)
     # No further than the driver's state: the scheduler does not recover from a failed allocation.
     state = str(g.hotplug_state("perf/x86/amd/uncore:online"))
@@ -132,11 +141,24 @@ def test_df_stress_failed_allocations_at_bringup(boot, figure):
         g.syscall("write", target, "0", 1)
 
     failed = sum(len(fail_each_allocation(g, pid, bring_up, use_and_take_down))
-                 for pid in (1, int(g.sh("pidof cpuhp/1").stdout)))
+                 for pid in (1, cpuhp_thread(g, 1)))
     assert failed >= 2
-    figure("allocations failed", failed)
     g.set_online(1, True)
+    return failed
+
+
+@pytest.mark.stress
+def test_df_stress_failed_bringups(boot, figure):
+    g = boot("zen4", **TWO_NODES | {"cores": 1})
+    figure("allocations failed", fail_bringups(g))
     assert_works(g, cpu=1, node=1)
+
+
+@pytest.mark.stress
+def test_df_stress_failed_bringups_leak_nothing(boot):
+    """A test of its own, so that a known leak hides no worse fault."""
+    g = boot("zen4", **TWO_NODES | {"cores": 1})
+    fail_bringups(g)
     assert_no_leak(g)
 
 

@@ -61,6 +61,9 @@ def test_reloads(machine, rounds):
 @pytest.mark.stress
 def test_every_allocation_fails_in_turn(machine, figure):
     m = machine("zen4", load=False, shared=False, **SMALL)
+    # On 5.10 and 6.1, sysfs warns when the perf core removes a group whose update has failed.
+    # Listing this test as a known failure would hide whatever else it finds.
+    m.g.excused.append("sysfs_remove_group+")
 
     def inspect():
         pmus = m.pmus()
