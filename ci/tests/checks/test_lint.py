@@ -20,7 +20,7 @@ SCRIPTS = [ROOT / ".ci/run", CI / "dkms/postinst", CI / "dkms/prerm", *CI.rglob(
 # Advice about the kernel's own headers and helpers, which user space does not have.
 KERNEL_ONLY = ("NEW_TYPEDEFS,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,VOLATILE,"
                "ARRAY_SIZE,BIT_MACRO,SSCANF_TO_KSTRTO,CONSIDER_KSTRTO,CAMELCASE,STRCPY,STRNCPY,"
-               "EMBEDDED_FUNCTION_NAME,COMPLEX_MACRO")
+               "EMBEDDED_FUNCTION_NAME,COMPLEX_MACRO,PREFER_PRINTF")
 
 
 def test_flake8():
