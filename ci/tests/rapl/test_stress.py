@@ -99,7 +99,8 @@ def test_generated_attributes(machine, rng, figure, uid, rounds):
 
 @pytest.mark.stress
 def test_twelve_days_with_one_read(machine):
-    m = machine("zen4", cores=1, threads=1, shared=False)
+    # An idle kernel wakes about once a second, which takes the debug kernel seven times as long.
+    m = machine("zen4", cores=1, threads=1, flavour="kernel", shared=False)
     package, core = m.open("package", 0), m.open("core", 0)
     start = [m.truth(domain, 0) for domain in ("package", "core")]
     with m.drawing("package", [1800]), m.drawing("core", [200]):
