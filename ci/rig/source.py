@@ -49,10 +49,13 @@ def import_folder(repo: Repo, folder: Path, name: str) -> None:
         raise Error(f"{name} is not a Linux source tree: it has no arch/x86/events/rapl.c")
     with tempfile.TemporaryDirectory() as scratch:
         env = {**HERMETIC, "GIT_INDEX_FILE": f"{scratch}/index"}
-        # The low threshold sends all files into one pack. .pc is quilt's backups.
-        step(f"import {name}", ["git", f"--git-dir={repo.path}", "--work-tree=.",
-                                "-c", "core.bigFileThreshold=1", "-c", "core.compression=1",
-                                "add", "-f", ".", ":!.pc"], cwd=folder, env=env)
+        # The low threshold sends the files into a pack. That takes time quadratic in their number,
+        # so the largest folders get one each. .pc is quilt's backups.
+        parts = ["drivers/gpu", "drivers/net", "drivers", "arch", "Documentation", "tools", "."]
+        add = ["git", f"--git-dir={repo.path}", "--work-tree=.", "-c", "core.bigFileThreshold=1",
+               "-c", "core.compression=1", "add", "-f"]
+        step(f"import {name}", *([*add, part, ":!.pc"] for part in parts
+                                 if (folder / part).exists()), cwd=folder, env=env)
         tree = repo("write-tree", env=env)
     repo("update-ref", "refs/heads/base", repo("commit-tree", "-m", "Unpatched Linux", tree))
 
