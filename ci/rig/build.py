@@ -43,6 +43,11 @@ FLAVOURS = {
                      UNSANITIZED),
     "kabi": Flavour("kabi", [KUNIT_CONFIG, KERNEL_CONFIG, CI / "config/kabi.config"]),
 }
+COMPILERS = ["CC=ccache gcc", "HOSTCC=ccache gcc"]
+# The same code, a tenth sooner, without the warnings that must know what came from a macro.
+# The per-patch check does not use this.
+QUICK = ("KCFLAGS=-ftrack-macro-expansion=0 -Wno-address -Wno-tautological-compare "
+         "-Wno-misleading-indentation")
 PERF_OPTIONS = [f"PYTHON={sys.executable}", "JEVENTS_ARCH=x86", *(
     f"NO_{name}=1" for name in
     "LIBPYTHON LIBPERL SLANG GTK2 JVMTI LIBBPF LIBUNWIND DWARF LIBDW LIBDW_DWARF_UNWIND LIBBFD "
@@ -72,12 +77,17 @@ class Work:
 
     def kbuild(self, *args: str, obj: Path | None = None) -> Args:
         return ["make", "-C", self.src, f"O={obj or self.obj}", f"-j{JOBS}", "ARCH=x86_64",
-                "CC=ccache gcc", *args]
+                *COMPILERS, *args]
 
     def perf(self, *args: str, obj: Path | None = None) -> Args:
         (obj or self.obj).mkdir(exist_ok=True)
         return ["make", "-C", self.src / "tools/perf", "-f", "Makefile.perf", f"-j{JOBS}",
                 f"O={obj or self.obj}", "CC=ccache gcc", *PERF_OPTIONS, *args]
+
+    def git(self, source: Source, *args: str) -> None:
+        # A cache that was copied has new inodes and ctimes, which must not cost a whole rebuild.
+        source.repo("-c", "core.checkStat=minimal", "-c", "core.trustCtime=false",
+                    f"--work-tree={self.src}", *args, env={"GIT_INDEX_FILE": f"{self.top}/index"})
 
     def checkout(self, source: Source) -> None:
         """Touch only the files that differ."""
@@ -88,10 +98,13 @@ class Work:
         if not sparse.exists() or sparse.read_text() != wanted:
             sparse.write_text(wanted)
         # An interrupted checkout leaves files that the index does not know: --reset covers them.
-        # A cache that was copied has new inodes and ctimes, which must not cost a whole rebuild.
-        source.repo("-c", "core.sparseCheckout=true", "-c", "core.checkStat=minimal",
-                    "-c", "core.trustCtime=false", f"--work-tree={self.src}", "read-tree",
-                    "--reset", "-u", source.commit, env={"GIT_INDEX_FILE": f"{self.top}/index"})
+        self.git(source, "-c", "core.sparseCheckout=true", "read-tree", "--reset", "-u",
+                 source.commit)
+
+    def take(self, source: Source, paths: Sequence[str]) -> None:
+        """Like checkout(), but quicker, when only `paths` can differ."""
+        self.git(source, "restore", f"--source={source.commit}", "--staged", "--worktree", "--",
+                 *paths)
 
     def configure(self, wanted: str, *args: str, obj: Path | None = None) -> None:
         """tinyconfig plus `wanted`. The configuration is replaced only if it differs."""
@@ -143,7 +156,7 @@ def built(source: Source, flavour: str) -> Iterator[Work]:
     with work(source, FLAVOURS[flavour].folder) as w:
         w.configure(fragment(source.base, flavour))
         step(f"build {source.base.name} {flavour}",
-             w.kbuild(*FLAVOURS[flavour].make_options, "bzImage", "modules"), env=w.env)
+             w.kbuild(QUICK, *FLAVOURS[flavour].make_options, "bzImage", "modules"), env=w.env)
         yield w
 
 

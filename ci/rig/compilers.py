@@ -62,12 +62,13 @@ def targets(config: Config, changed: list[str]) -> list[str]:
 def new_warnings(config: Config, states: Sequence[Source]) -> list[list[str]]:
     """For each step from one state to the next, the warnings that it adds."""
     with build.work(states[0], "check") as w:
-        obj = w.top / config.toolchain
+        # Under the same name as the booted kernel's folder, ccache shares kbuild's host programs.
+        obj = w.obj if config.toolchain == GATE.toolchain else w.top / config.toolchain
         w.configure(config.fragment(states[0].base), *config.args, obj=obj)
 
         def go(old: Source, new: Source) -> Counter[str]:
             changed = new.repo("diff", "--name-only", old.commit, new.commit).splitlines()
-            w.checkout(new)
+            w.take(new, changed)
             if any(path.endswith("Kconfig") for path in changed):
                 w.configure(config.fragment(new.base), *config.args, obj=obj)
             output = run(w.kbuild(*config.args, "W=1", "C=1", f"CHECK={tools.sparse()}", "-Oline",

@@ -61,7 +61,8 @@ def run_built_in(source: Source, cpu: Cpu, log: Path) -> dict[str, str]:
         try:
             step(f"kunit.py run on {source.base.name}",
                  [sys.executable, SCRIPT, "run", "--arch=x86_64", f"--build_dir={w.obj}",
-                  f"--kunitconfig={config}", f"--jobs={JOBS}", "--make_options=CC=ccache gcc",
+                  f"--kunitconfig={config}", f"--jobs={JOBS}",
+                  *(f"--make_options={word}" for word in [*build.COMPILERS, build.QUICK]),
                   f"--json={report}", "--qemu_args=" + shlex.join(cpu.qemu_args()),
                   *(f"--kernel_args={word}" for word in guest.CMDLINE.split()
                     if not word.startswith("kunit."))], cwd=w.src, env=env)
