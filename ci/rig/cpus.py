@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from . import conf, tools
+from . import conf, mptable, tools
 from .host import CI, Error, shown
 
 FOLDER = CI / "cpus"
@@ -95,11 +95,20 @@ class Cpu:
         slots = itertools.product(*(range(self.numbers[key]) for key in TOPOLOGY))
         return [place for slot, place in enumerate(slots) if slot not in self.absent]
 
+    @property
+    def apic_ids(self) -> list[int]:
+        """As QEMU numbers them."""
+        core_bits, thread_bits = ((self.numbers[key] - 1).bit_length() for key in TOPOLOGY[1:])
+        return [(socket << core_bits | core) << thread_bits | thread
+                for socket, core, thread in self.places]
+
     def qemu_args(self) -> list[str]:
         n = self.numbers
+        table = str(mptable.image(self.apic_ids)).replace(",", ",,")
         identity = ",".join(f"{key}={n[key]}" for key in IDENTITY[1:])
         args = ["-machine", "pc,hpet=off", "-icount", f"shift={n['icount_shift']},sleep=off",
                 "-rtc", "clock=vm", "-L", "/usr/share/seabios", "-L", "/usr/share/qemu",
+                "-device", f"loader,file={table},addr={mptable.ADDRESS},force-raw=on",
                 "-cpu", f"qemu64,vendor={self.vendor},{identity},-svm,+ssse3,+sse4.1,+sse4.2,"
                         "+popcnt,+rdtscp,+arat",
                 "-smp", f"1,maxcpus={n['sockets'] * n['cores'] * n['threads']}," +

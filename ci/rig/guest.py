@@ -28,8 +28,6 @@ SYSCALLS = {"read": 0, "write": 1, "open": 2, "close": 3, "ioctl": 16, "pread64"
 # The TSC counts virtual nanoseconds, and calibrating against emulated timers is slow.
 CMDLINE = ("console=ttyS0 panic=-1 oops=panic tsc_early_khz=1000000 tsc=reliable no_timer_check "
            "kunit.enable=0")
-# Only ACPI's list of CPUs is needed. Its interpreter and PCI take a debug kernel a minute.
-DEBUG_CMDLINE = "initcall_blacklist=acpi_init pci=off"
 TROUBLE = re.compile(r"^.*(WARNING:|BUG:|Oops|Kernel panic|unchecked MSR access|UBSAN:|"
                      r"general protection fault|detected stall|rcu.*self-detected|"
                      r"suspected memory leak|MODEL VIOLATION).*", re.M)
@@ -249,9 +247,8 @@ def boot(source: Source, cpu: Cpu, log: Path, flavour: str = "kernel",
     modules = sorted(kernel.glob("*.ko"))
     archives = [initrd.system(), *(initrd.perf(perf) if perf else []),
                 initrd.files({**{f"/modules/{ko.name}": ko for ko in modules}, **(files or {})})]
-    if flavour == "debug":
-        cmdline = f"{DEBUG_CMDLINE} {cmdline}"
-    guest = Guest(cpu, kernel / "bzImage", archives, log, cmdline, terminal=terminal)
+    # Nothing needs a PCI device, and scanning for them takes a debug kernel long.
+    guest = Guest(cpu, kernel / "bzImage", archives, log, f"pci=off {cmdline}", terminal=terminal)
     for module in modules if load else []:
         try:
             guest.insmod(module.stem)

@@ -10,9 +10,10 @@ from .host import CACHE, CI, JOBS, cached, digest, lock, remove, run, step
 
 QEMU_OPTIONS = ["--target-list=x86_64-softmmu", "--without-default-features", "--enable-tcg",
                 "--without-default-devices", "--with-devices-x86_64=rig",
-                "--enable-fdt=system",
+                "--enable-fdt=system", "--enable-trace-backends=nop", "--extra-cflags=-O1",
                 "--disable-debug-info", "--disable-werror", "--with-git-submodules=ignore",
                 "--meson=meson", "--cc=ccache gcc"]
+QEMU_DEVICES = "CONFIG_I440FX=y\nCONFIG_GENERIC_LOADER=y\n"
 CFLAGS = ["-O2", "-Wall", "-Wextra", "-Wno-unused-parameter", "-Werror", f"-I{CI}/model"]
 
 
@@ -40,7 +41,7 @@ def qemu() -> Path:
             remove(src)
             src.mkdir()
             run(unpack(tarball, src))
-            (src / "configs/devices/x86_64-softmmu/rig.mak").write_text("CONFIG_I440FX=y\n")
+            (src / "configs/devices/x86_64-softmmu/rig.mak").write_text(QEMU_DEVICES)
             for file in glue:
                 shutil.copy(file, src / "target/i386/tcg")
             step("build QEMU", ["patch", "-p1", "-F0", "-i", patch],
@@ -50,7 +51,8 @@ def qemu() -> Path:
             shutil.copy(src / "build/qemu-system-x86_64", out)
             remove(src)
 
-    return cached("qemu", digest(pin, patch, *glue, *QEMU_OPTIONS), build) / "qemu-system-x86_64"
+    return cached("qemu", digest(pin, patch, *glue, QEMU_DEVICES, *QEMU_OPTIONS),
+                  build) / "qemu-system-x86_64"
 
 
 @functools.cache

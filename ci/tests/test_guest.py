@@ -9,7 +9,7 @@ import pytest
 
 from rig import guest
 from rig.cpus import Cpu
-from rig.host import ROOT, run
+from rig.host import ROOT, Error, run
 
 pytestmark = pytest.mark.patched_only
 
@@ -57,6 +57,13 @@ class TestOnOneBase:
             g.write("/dev/kmsg", trouble + "\n")
             with pytest.raises(guest.GuestError, match=trouble):
                 g.check_log()
+
+    @pytest.mark.parametrize("size", [
+        pytest.param({"cores": 65}, id="cpus"),
+        pytest.param({"sockets": 3, "cores": 33, "absent": list(range(1, 100))}, id="apic-ids")])
+    def test_too_many_cpus_are_refused(self, boot, size):
+        with pytest.raises(Error, match="at most 128 CPUs"):
+            boot("zen4", **size)
 
     def test_make_run_passes_text_and_status(self, base):
         done = run(["make", "run", f"BASE={base.name}", "SET=cores=1",
