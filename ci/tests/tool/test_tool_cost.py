@@ -12,16 +12,23 @@ pytestmark = [pytest.mark.bench, pytest.mark.needs("tool-pmu"), pytest.mark.lts,
               pytest.mark.patched_only]
 
 COMMANDS = ["perf stat true", "perf list"]
+SAMPLE = 500_000_000
 
 
 def instructions(guest, command):
-    """The median of three runs, on all CPUs, less that of an empty command."""
+    """The median on all CPUs, less that of an empty command.
+
+    Timer ticks and address randomization move a short run by 3%, so it is repeated more often.
+    """
     def run(text):
         before = guest.run_ns()
         guest.sh(f"{text} >/dev/null 2>&1")
         return guest.run_ns() - before
 
-    return statistics.median(run(command) - run(":") for _ in range(3))
+    runs = []
+    while sum(runs) < SAMPLE:
+        runs.append(run(command) - run(":"))
+    return statistics.median_low(runs)
 
 
 @pytest.mark.parametrize("cpu", ["alderlake", "zen4"])
